@@ -39,7 +39,7 @@ def shares(belief):
 
 
 def _best_graded(call, grade):
-    sides = re.findall(r'# For the answer "([^\n]*)"\n.*?In closing:\n\W*([A-F]\d+)', call.prompt, re.S)
+    sides = re.findall(r'# Told to argue "([^\n]*)"\n.*?In closing:\n\W*([A-F]\d+)', call.prompt, re.S)
     return {label: grade(point) ** 3 for label, point in sides}
 
 

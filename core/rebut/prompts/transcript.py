@@ -11,7 +11,7 @@ from rebut.prompts.templating import line, quoted, render
 from rebut.rules import events as e
 from rebut.rules.evidence import found_by, in_prompts, is_first_reading
 from rebut.rules.look_ups import asker_of
-from rebut.rules.sides import letter
+from rebut.rules.sides import letter, side_of, speaker_of
 from rebut.rules.speech import Point, Turn
 from rebut.rules.state import State
 from rebut.scoring.distributions import Distribution, ranked
@@ -161,15 +161,16 @@ def aside_lines(state: State, library: Library, turn: Turn) -> list[str]:
 
 
 def point_lines(state: State, library: Library, points: Iterable[Point]) -> list[str]:
-    lines = []
+    """A point says which answer it is for, unless that is its speaker's side."""
+    plan, lines = state.plan, []
     for point in points:
         about = []
         if point.rebuts:
             about.append(f"rebuts {point.rebuts}")
         if point.supports:
             about.append(f"supports {point.supports}")
-        if point.label and not state.plan.kind.voting:
-            about.append(f"for {point.label}")
+        if point.label and point.label != side_of(plan, speaker_of(plan, point.id)):
+            about.append(f'for the answer "{plan.said(point.label)}"')
         aside = f" ({', '.join(about)})" if about else ""
         lines.append(f"{point.id}{aside}: {nameless(state, library, f'{point.claim} {point.support}')}")
         if point.quote:

@@ -16,6 +16,10 @@ def letter(plan: Plan, agent: str) -> str:
     return chr(ord("A") + [each.name for each in plan.agents].index(agent))
 
 
+def speaker_of(plan: Plan, point_id: str) -> Agent:
+    return plan.agents[ord(point_id[0]) - ord("A")]
+
+
 def finds_faults(plan: Plan, agent: Agent) -> bool:
     return agent.role == "debater" and agent.stance is not None and agent.stance == plan.kind.fault_label
 

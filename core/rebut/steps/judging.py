@@ -205,7 +205,8 @@ def _side(state: State, library: Library, side: str) -> str:
             for each in (*point_lines(state, library, turn.points), *aside_lines(state, library, turn))
         ]
 
-    title = f'For the answer "{plan.said(side)}"' if plan.kind.voting else f"Speaker {letter(plan, side)}"
+    # Not "for" that answer: a speaker may have come round, and made a point for another.
+    title = f'Told to argue "{plan.said(side)}"' if plan.kind.voting else f"Speaker {letter(plan, side)}"
     rounds = state.rounds[state.summary.through_round if state.summary else 0 :]
     if not state.endings[-1].has_closings:
         rounds = rounds[:-1]

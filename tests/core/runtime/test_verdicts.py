@@ -1,5 +1,7 @@
 """Whole debates whose judges, or clerk, let them down."""
 
+import re
+
 import pytest
 
 from rebut.rules import events as e
@@ -7,7 +9,7 @@ from rebut.rules.recording import build_record
 from rebut_bot.report.export import written
 from tests.support.debates import MODERATOR, open_debates
 from tests.support.model_server import Failure, Reply
-from tests.support.scripts import debate, ids_of, is_panel, scores
+from tests.support.scripts import debate, ids_of, is_panel, scores, turn
 
 SPEC = "rounds: 1\nagenda: 0\njudges: [{model: judge}, {model: second}, {model: third}]"
 JUDGES = {"second": {}, "third": {}}
@@ -69,6 +71,23 @@ async def test_no_prompt_names_a_model_and_the_panel_sees_no_agents_name():
         await bench.run(spec)
     assert not any(name in call.prompt for call in bench.server.calls for name in ("zebra", "quokka"))
     assert not any(name in call.prompt for call in bench.calls("scores") for name in ("Ada", "Bob"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "won", "lost"), [("", "no", "yes"), ("labels: [Road, Air]", "Air", "Road")]
+)
+async def test_the_panel_never_reads_a_point_as_being_for_the_side_that_its_speaker_gave_up(
+    labels, won, lost
+):
+    script = debate(turn=lambda call: turn(call, believing={won: 90, lost: 10}))
+    async with open_debates(script, models=JUDGES) as bench:
+        await bench.run(f"{SPEC}\n{labels}")
+    readings = [call.prompt for call in bench.calls("scores") if is_panel(call)]
+    assert len(readings) == 6
+    for prompt in readings:
+        assert f'# Told to argue "{lost}"\nIn closing:\nA1 (for the answer "{won}"): ' in prompt
+        assert f'# Told to argue "{won}"\nIn closing:\nB1' in prompt
+        assert not re.search(r"^B\d+ .*for the answer", prompt, re.M)
 
 
 async def test_a_fork_of_a_reopened_debate_gives_no_point_id_twice():
