@@ -141,7 +141,7 @@ async def test_a_poll_is_found_only_once_it_has_closed_and_expires_with_the_tran
 async def test_expired_forks_lose_the_premise_of_someone_who_only_forked_and_keep_the_question():
     async with open_team("slack") as team:
         await team.begin("single")
-        await team.say("fork 1: Okapi", by="member")
+        await team.say("fork 1: Okapi; gnu", by="member")
         await team.say("decide: Yes, move it", by="admin")
         await team.say("fork 2: Traffic doubles")
         await team.say("decide: No, stay on Redis")

@@ -235,8 +235,9 @@ class Redaction:
             }
             trials.append(trial.model_copy(update=changes))
         rest = self._rewritten(synopsis.model_copy(update={"trials": ()}), "", own=False)
-        premises = {synopsis.premise, *synopsis.premise.split("; ")}
-        premise = ERASED if premises & self._theirs.words else rest.premise
+        # A fork's premises are stored joined, and one of them may have a semicolon of its own.
+        is_theirs = any(f"; {words}; " in f"; {synopsis.premise}; " for words in self._theirs.words)
+        premise = ERASED if is_theirs else rest.premise
         return rest.model_copy(update={"trials": tuple(trials), "premise": premise})
 
     def _name_files(self, state: State, entries: Sequence[e.Entry]) -> None:
