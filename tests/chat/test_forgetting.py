@@ -13,6 +13,7 @@ from rebut.rules.forgetting import ERASED
 from rebut.rules.people import fingerprint
 from rebut.rules.poll import sealed_answers
 from rebut.store import index
+from rebut_bot.adapters.slack.platform import SlackPlatform
 from rebut_bot.server.timers import forget_old
 from tests.support import cli
 from tests.support.debates import TOPIC
@@ -69,7 +70,9 @@ async def test_claims_votes_and_poll_answers_go_with_their_writer_and_others_sta
         assert stored(*hers) == set()
 
 
-async def test_someone_who_only_wrote_in_a_thread_or_was_forwarded_is_forgotten(platform):
+async def test_someone_who_only_wrote_in_a_thread_or_was_forwarded_is_forgotten(platform, monkeypatch):
+    # Three debates at a scripted model's speed would use up a minute's edits, and wait for the next.
+    monkeypatch.setattr(SlackPlatform, "edits_per_minute", 500)
     async with open_team(platform, specs={"default": SPECS["single"]}) as team:
         team.show_all_messages()
         team.rename("member", "Zelda Quux")
