@@ -61,7 +61,7 @@ async def ask(
             return read(restored(extract_json(text, schema, asked_again=number > 0), originals))
         except CutOff as error:
             problem = str(error)
-            attempt = _with_more_room(attempt, 2)
+            attempt = replace(_with_more_room(attempt, 2), was_cut_off=True)
         except (InvalidReply, ValidationError) as error:
             problem = _plainly(error)
             messages = request.messages + _correction(text, error, request)

@@ -122,7 +122,9 @@ class Exchange:
 
     async def _addressed(self, payload: dict[str, JsonValue]) -> dict[str, JsonValue]:
         if self.embedded:
-            return await self.embedded.addressed(payload, self.request.schema)
+            return await self.embedded.addressed(
+                payload, self.request.schema, was_cut_off=self.request.was_cut_off
+            )
         # An alias's own options come last, and so win.
         return self.route.credentials() | payload
 

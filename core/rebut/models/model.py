@@ -46,6 +46,8 @@ class Request:
     """What `local` stands for: a stored debate keeps the model that it began with."""
     reasoning_effort: Effort | None = None
     """The role's own, which comes before its model's alias."""
+    was_cut_off: bool = False
+    """Whether an earlier try ran into the token limit, as a model that loops does."""
 
 
 class Sent(Frozen):

@@ -105,6 +105,7 @@ async def test_the_same_completions_give_the_same_requests():
     await ask(models[1], REQUEST, Score.model_validate, lambda text: None)
     assert models[0].requests == models[1].requests
     assert [request.max_tokens for request in models[0].requests] == [100, 200, 200]
+    assert [request.was_cut_off for request in models[0].requests] == [False, True, True]
 
 
 @pytest.mark.parametrize("opening", ["<think>", ""])

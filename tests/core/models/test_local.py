@@ -216,6 +216,16 @@ async def test_replies_follow_the_schema_and_the_seed_and_cost_nothing(checkpoin
     assert (first.usd, first.finish) == (0, "stop")
 
 
+async def test_a_model_that_looped_is_not_left_to_say_the_same_again(checkpoint):
+    greedy = replace(request_for(checkpoint), schema={}, temperature=0.0, max_tokens=40)
+    async with Gateway(Operator()) as gateway:
+        looped = await gateway.complete(greedy)
+        reseeded = await gateway.complete(replace(greedy, seed=2))
+        again = await gateway.complete(replace(greedy, seed=2, was_cut_off=True))
+    assert looped.finish == "length"
+    assert looped.text == reseeded.text != again.text
+
+
 async def test_a_prompt_past_the_context_is_explained(checkpoint):
     operator = Operator(models={"small": {"model": f"local/{checkpoint}", "context_tokens": 256}})
     request = replace(request_for(checkpoint), model="small", messages=(Message("user", ("x" * 999,)),))

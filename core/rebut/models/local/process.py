@@ -56,7 +56,7 @@ class EmbeddedModel:
                     raise
 
     async def addressed(
-        self, payload: dict[str, JsonValue], schema: dict[str, JsonValue]
+        self, payload: dict[str, JsonValue], schema: dict[str, JsonValue], *, was_cut_off: bool = False
     ) -> dict[str, JsonValue]:
         await self.ready()
         from rebut.models.local.sampling import sampling_for
@@ -65,7 +65,7 @@ class EmbeddedModel:
             "model": "openai/embedded",
             "api_base": f"{self._address}/v1",
             "api_key": self._key,
-            "extra_body": sampling_for(schema),
+            "extra_body": sampling_for(schema, was_cut_off=was_cut_off),
         }
 
     async def stop(self) -> None:

@@ -15,11 +15,16 @@ _AGAINST_LOOPS: dict[str, JsonValue] = {
     "dry_allowed_length": 48,
     "dry_penalty_last_n": 256,
 }
+# A loop of short sentences that vary a word gets past that, and at temperature 0 another seed changes nothing.
+_OUT_OF_A_LOOP: dict[str, JsonValue] = {"dry_allowed_length": 4}
 # At a few tokens a second, a model that can think aloud first must not.
 _NO_THINKING: dict[str, JsonValue] = {"chat_template_kwargs": {"enable_thinking": False}}
 
 
-def sampling_for(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    if not schema:
-        return {**_AGAINST_LOOPS, **_NO_THINKING}
-    return {"grammar": json_schema_to_grammar(schema | _ONE_LINE), **_AGAINST_LOOPS, **_NO_THINKING}
+def sampling_for(schema: dict[str, JsonValue], *, was_cut_off: bool) -> dict[str, JsonValue]:
+    sampling = {**_AGAINST_LOOPS, **_NO_THINKING}
+    if was_cut_off:
+        sampling |= _OUT_OF_A_LOOP
+    if schema:
+        sampling["grammar"] = json_schema_to_grammar(schema | _ONE_LINE)
+    return sampling
