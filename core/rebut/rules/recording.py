@@ -240,7 +240,7 @@ def _reading(ending: Ending, judge: str, first: str) -> r.ReadingRecord:
         first=first,
         scores=list(ending.readings[judge, first]),
         deciding_reason=choice.deciding_reason if choice else None,
-        distribution=choice.distribution if choice else None,
+        distribution=choice.distribution if choice and choice.distribution else None,
         rulings=ending.rulings[judge, first],
     )
 

@@ -47,7 +47,8 @@ def cast(ballot: Ballot, sides: Mapping[str, Case], *, voting: bool) -> Vote:
     """A judge votes for a side only if it leads whichever side is shown first."""
     readings, led, choices = _scores(ballot, sides), leaders(ballot, sides), ballot.choices
     side = led.pop() if voting and len(led) == 1 else None
-    surest = max(choices, key=lambda choice: max(choice.distribution.values()), default=None)
+    surest = max(choices, key=lambda choice: max(choice.distribution.values(), default=0.0), default=None)
+    odds = [choice.distribution for choice in choices if choice.distribution]
     return Vote(
         judge=ballot.judge,
         weight=ballot.weight,
@@ -55,7 +56,7 @@ def cast(ballot: Ballot, sides: Mapping[str, Case], *, voting: bool) -> Vote:
         vote=side,
         scores={side: fmean(reading[side] for reading in readings) for side in sides if readings},
         deciding_reason=surest.deciding_reason if surest else None,
-        distribution=mixture([choice.distribution for choice in choices]) if choices else None,
+        distribution=mixture(odds) if odds else None,
     )
 
 

@@ -33,6 +33,7 @@ class Choice(Frozen):
 
     deciding_reason: str
     distribution: Distribution
+    """Empty if a small model named its answer and then gave every label 0."""
     label: str | None = None
     """The answer that a small model named. It is the vote, since its odds may be even or reversed."""
 

@@ -96,8 +96,11 @@ def reading_task(state: State, library: Library, judge: str, first: str) -> Task
         scores, choice = _scores(reply, points), None
         if options:
             said = _Choice.model_validate(reply)
-            shares = read_distribution(said.distribution, state.plan.labels)
             label = known_label(said.answer, state.plan.labels) if said.answer and small else None
+            if label and not any(share.probability for share in said.distribution):
+                shares = {}
+            else:
+                shares = read_distribution(said.distribution, state.plan.labels)
             choice = Choice(deciding_reason=said.deciding_reason, distribution=shares, label=label)
         rulings = read_rulings(
             reply, claims, insist=next(tries) == 1, findings=bool(state.plan.kind.fault_label)

@@ -59,6 +59,18 @@ async def test_a_small_judge_votes_as_it_said_and_odds_that_disagree_make_the_ve
     assert verdict.panel_distribution["Air"] == pytest.approx(odds["Air"] / 100)
 
 
+async def test_a_small_judge_that_gives_every_answer_0_keeps_its_vote_and_is_given_no_odds():
+    def grades(call):
+        return small_roles({"Road": 0, "Air": 0})["scores"](call) | {"answer": "Air"}
+
+    async with open_debates(debate(scores=grades), models={"judge": {"small": True}}) as bench:
+        state = await bench.run(SPEC + "agenda: 0\nlabels: [Road, Air]")
+    verdict = build_record(state).verdict
+    assert (verdict.outcome, verdict.winner, verdict.panel_distribution) == ("decided", "Air", None)
+    assert [reading.distribution for reading in verdict.readings] == [None, None]
+    assert len([*filter(is_panel, bench.calls("scores"))]) == 2
+
+
 async def test_a_small_debater_is_not_made_to_start_its_estimate_with_the_other_side():
     roles = small_roles({"Air": 80, "Road": 20})
     script = debate(turn=roles["turn"], notes=roles["notes"])
