@@ -15,7 +15,7 @@ _AGAINST_LOOPS: dict[str, JsonValue] = {
     "dry_allowed_length": 48,
     "dry_penalty_last_n": 256,
 }
-# A loop of short sentences that vary a word gets past that, and at temperature 0 another seed changes nothing.
+# Short sentences that vary a word get past that, and at temperature 0 another seed changes nothing.
 _OUT_OF_A_LOOP: dict[str, JsonValue] = {"dry_allowed_length": 4}
 # At a few tokens a second, a model that can think aloud first must not.
 _NO_THINKING: dict[str, JsonValue] = {"chat_template_kwargs": {"enable_thinking": False}}
